@@ -37,9 +37,9 @@ def find_separator(data: bytes) -> str:
         widths = Counter(len(row) for _, row in islice(_rows(sample, sep), HEAD))
         return max((count for width, count in widths.items() if width > 1), default=0)
 
-    # Spaces serve if they part both the names and the numbers, and nothing else could.
+    # Spaces serve if nothing else could, and they part both the names and a row with a number.
     bare = re.sub(rb'"[^"]*"', b"0", sample)
-    spaced = re.match(rb"\s*\S+ +\S", bare) and re.search(rb"\n.*\S +[-.]?\d", bare)
+    spaced = re.match(rb"\s*\S+ +\S", bare) and re.search(rb"\n(?=.*\d).*\S +\S", bare)
     return " " if spaced and not re.search(rb"[\t;|]|\D,|,\D", bare) else max("\t;|,", key=evenness)
 
 

@@ -95,6 +95,7 @@ REFUSED = {
     "no header, in steps": ("1,2,3\n4,5,6\n7,8,8\n", "Line 1 should name"),
     "no header, with labels": ("P1,1,2,3\nP2,2,2,4\n", "Line 1 should name"),
     "no header, with a flag": ("Ann,0\nBob,1\nCy,1\n", "Line 1 should name"),
+    "no header, with a year": ("Chile,1950\nChile,1951\nPeru,1950\n", "Line 1 should name"),
     "no header, with a gap": ("Ann,NA\nBob,4\nCy,5\n", "Line 1 should name"),
     "unquoted decimal commas": ("id,dose\n1,1,5\n2,2,5\n3,4,0\n", "on line 2.*above the data"),
     "only three decimals": ("a;b\n1;3,250\n2;1,020\n", "'3,250' on line 2.*decimal="),
@@ -229,6 +230,26 @@ def test_means_with_more_decimals_than_the_data_are_a_summary_under_any_label(re
         read("name,a,b,c\nAnn,30,1,7\nBob,41,2,9\nCy,50,8,3\nSchnitt,40.3,3.7,6.3\n")
 
 
+@pytest.mark.parametrize("statistic", ["sum", "mean", "std", "count"])
+@pytest.mark.parametrize("name", ["airquality", "pbc", "beat_the_blues"])
+def test_an_unlabelled_summary_of_a_real_table_is_refused(read, name, statistic):
+    table = getattr(ll.datasets, name)().select_dtypes("number")
+    text = table.to_csv(index=False)
+    assert len(read(text)) == len(table)
+    with pytest.raises(ll.DataError, match=f"Line {len(table) + 2} holds"):
+        read(text + ",".join(map(str, table.agg(statistic).round(2))))
+
+
+def test_totals_are_known_beside_a_rate_that_is_no_total(read):
+    with pytest.raises(ll.DataError, match="Line 6 holds 'Land'"):
+        read("area,ill,all,rate\nA,3,40,7.5\nB,9,90,10\nC,4,80,5\nD,8,40,20\nLand,24,250,9.6\n")
+
+
+def test_row_numbers_are_not_taken_for_a_count_of_the_rows(read):
+    table = pd.DataFrame({"y": [*np.arange(5000) % 7, np.nan]})
+    assert len(read(table.to_csv())) == len(table)
+
+
 def test_a_case_taken_for_a_summary_can_be_moved_up_as_the_message_says(read):
     with pytest.raises(ll.DataError, match="first row"):
         read(NAMED + "Sum,141,12\n")
@@ -298,6 +319,12 @@ def test_names_that_look_like_values(read, names):
 def test_r_leaves_out_the_name_of_its_row_names(read, text):
     expected = pd.DataFrame({"a": [1, 3], "b c": [2.5, None]}, ["x 1", "y"])
     pd.testing.assert_frame_equal(read(text), expected)
+
+
+def test_spaces_separate_wherever_the_numbers_stand(read):
+    expected = {"weight": [4.17, 5.5], "group": ["ctrl", "trt"]}
+    assert read("weight group\n4.17 ctrl\n5.5 trt\n").to_dict("list") == expected
+    assert read("weight group\n4,17 ctrl\n5,5 trt\n").to_dict("list") == expected
 
 
 def test_one_column_is_not_split_at_its_spaces(read):
