@@ -24,10 +24,10 @@ def find(table: pd.DataFrame, numbers: Array) -> list[int]:
     start, found = -min(len(table) - 2, FOOT), []
     moments = _moments(numbers[:start])
     for i in range(start, 0):
-        name, label = next(iter(table.iloc[i].dropna().items()))
+        (name, label), *others = table.iloc[i].dropna().items()
         says_so = _SAYS_SO.fullmatch(str(label)) and table[name].eq(label).sum() == 1
         alike, row = looks[:i] == looks[i], numbers[i]
-        is_note = row.size and np.isnan(row).all() and not alike.any(axis=0).all()
+        is_note = row.size and np.isnan(row).all() and not others and not alike.any(axis=0).all()
         usual = _share(alike).prod() * _luck(row, numbers[-NEAR:i], *moments)
         if says_so or is_note or usual < UNUSUAL:
             found.append(table.index[i])
@@ -38,8 +38,8 @@ def find(table: pd.DataFrame, numbers: Array) -> list[int]:
 def _luck(row: Array, near: Array, count: Array, total: Array, squares: Array) -> float:
     """If most of the row is one statistic of the rest, how easily a case would hit on that.
 
-    It is harder the more decimals a number has, and the further it lies from any other in its
-    column. One that the column already holds shows nothing: many a rating equals the rounded mean.
+    It is harder the fewer cases have so many decimals, and the further off the nearest is. A
+    number that the column already holds shows nothing: many a rating equals the mean.
     """
     distance, decimals = np.fmin.reduce(abs(near - row)), _decimals(row)
     step, sd = 10.0**-decimals, np.sqrt((squares - total**2 / count) / (count - 1))

@@ -208,6 +208,7 @@ def test_a_summary_is_refused_by_its_line(read, text):
         NAMED + ",33,2\n",
         NAMED + "Van Dyke,,\n",
         CASES + "P5,35,4\n",
+        "y,site,day\n1.5,Ayr,Mon\n2,Rye,Tue\n4,Ayr,Mon\n3,Rye,Fri\n,Ayr,Tue\n",
         CASES + "\nP5,33,2\n",
         "a,b\n1,1\n2,2\n3,3\n2,2\n,2\n",
         "rating,y\ngood,1\naverage,2\npoor,3\ngood,1\naverage,5\n",
