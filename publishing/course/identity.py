@@ -137,7 +137,7 @@ class Register:
                 return Student(sender.name, participant(sender.number), NAMESAKES)
             return Student(sender.name, "", doubt)
         if attempt.file in self._not_canvas:
-            return Student(f"unidentified attempt {attempt.number}", "", NO_NAME)
+            return _unidentified(attempt, NO_NAME)
         if sender.platform:
             return Student(sender.name, sender.number, doubt)
 
@@ -146,12 +146,14 @@ class Register:
         known = [name for name in sender.names if name in self._named]
         name = known[0] if known and sender.name in (known[0], "") else ""
         if attempt.number in self._unproved and not found:
-            return Student(f"unidentified attempt {attempt.number}", "", SAME_FOLDER)
+            return _unidentified(attempt, SAME_FOLDER)
         if not name or found or (not sender.name and len(known) > 1):
-            return Student(
-                f"unidentified attempt {attempt.number}", "", SEVERAL if found else NO_NAME
-            )
+            return _unidentified(attempt, SEVERAL if found else NO_NAME)
         return Student(name, "", doubt)
+
+
+def _unidentified(attempt: Attempt, doubt: str) -> Student:
+    return Student(f"unidentified attempt {attempt.number}", "", doubt)
 
 
 def _words(name: str) -> tuple[str, ...]:
