@@ -49,9 +49,12 @@ def find_header(head: Mapping[int, list[str]]) -> int:
     return next((i for i in head if reach[i] >= sorted(reach.values())[-2:][0]), 0)
 
 
-def _r_header(head: Mapping[int, list[str]]) -> int:
+def _r_header(head: Mapping[int, list[str]], sep: str, quoted: bool) -> int:
     """The line, if any, that is one cell short of the cases under it: R leaves a name out."""
     (line, names), *body = head.items()
+    # Without R's quotation marks, one name may be a title, and a spare comma a decimal mark.
+    if not quoted and (len(names) == 1 or sep == ","):
+        return 0
     fits = all(len(row) == len(names) + 1 for _, row in body) and any(r[-1] for _, r in body)
     return line if fits and any(cells.kind(x) in cells.NUMBERS for x in body[0][1]) else 0
 
@@ -62,8 +65,7 @@ def find_table(data: bytes, sep: str) -> tuple[int, list[str], pd.Index]:
     head = dict(islice(rest, HEAD))
     if not any(cell.strip(",;|") for row in head.values() for cell in row):
         raise DataError("The file is empty.")
-    # Between bare commas, a cell too many is more likely a decimal comma than a row's name.
-    by_r = _r_header(head) if sep != "," or data.startswith(b'"') else 0
+    by_r = _r_header(head, sep, quoted=data.startswith(b'"'))
     header = by_r or find_header(head)
     names = [" ".join(name.split()) for name in [""] * bool(by_r) + head[header]]
     if b'"' in data or sep == " ":

@@ -24,9 +24,9 @@ def read_table(
     """Read a table with a row per case from text, Excel, SPSS, Stata or SAS.
 
     **Text and workbooks** (.xlsx, .xlsm) need a row of column names. Commas, semicolons, tabs,
-    bars or spaces may separate the cells. Titles and empty rows are skipped. A first column with
-    no name becomes the index, as do R's row names, above which the header is one cell short. A
-    merged cell gives its value to every cell that it covers.
+    bars or spaces may separate the cells. Titles and empty rows are skipped, but a row of NA is a
+    case. A first column with no name becomes the index, as do R's row names, above which the header
+    is one cell short. A merged cell gives its value to every cell that it covers.
 
     A blank, a full stop, NA, N/A, n/a, #N/A, NaN, nan or NULL is a gap. Among numbers so are
     these in any letter case, and .a to .z. A column of TRUE and FALSE is boolean. A number is

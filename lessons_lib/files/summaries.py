@@ -11,7 +11,8 @@ from lessons_lib._types import Array
 FOOT, NEAR = 10, 200  # the last rows, where a summary is looked for, and those it is compared with
 UNUSUAL = 0.03
 _SAYS_SO = re.compile(  # not Max or SD, which may be a boy and a state
-    r"(?i)((grand |sub)?totals?|sum|mean|average|median|min(imum)?|(source|notes?):.*)( \(.*\))?:?"
+    r"(?i)((grand |sub)?totals?|overall|sum|mean|average|median|min(imum)?|(source|notes?):.*)"
+    r"( \(.*\))?:?"
 )
 
 
@@ -38,17 +39,17 @@ def find(table: pd.DataFrame, numbers: Array) -> list[int]:
 def _luck(row: Array, near: Array, count: Array, total: Array, squares: Array) -> float:
     """If most of the row is one statistic of the rest, how easily a case would hit on that.
 
-    It is harder the fewer cases have so many decimals, and the further off the nearest is. A
-    number that the column already holds shows nothing: many a rating equals the mean.
+    It is harder the fewer cases have so many decimals, and the further off the nearest is. So
+    a rating that equals the mean of the others is no surprise.
     """
     distance, decimals = np.fmin.reduce(abs(near - row)), _decimals(row)
     step, sd = 10.0**-decimals, np.sqrt((squares - total**2 / count) / (count - 1))
     rounding = np.minimum(step / 2, (1 + abs(row)) / 20)  # nobody gives a mean of 1.3 as 1
     hits = max(np.isclose([total, total / count, sd, count], row, 1e-6, rounding), key=np.sum)
-    new = hits & (distance > 0) & (count > 2)
-    if hits.sum() <= np.isfinite(row).sum() / 2 or not new.any():
+    hits &= count > 2
+    if hits.sum() <= np.isfinite(row).sum() / 2:
         return np.inf
-    return (_share(_decimals(near) >= decimals) * np.fmin(1, step / distance))[new].prod()
+    return (_share(_decimals(near) >= decimals) * np.fmin(1, step / distance))[hits].prod()
 
 
 def _moments(numbers: Array) -> Array:

@@ -71,7 +71,7 @@ def read(data: bytes, sep: str | None, na_values: Any, decimal: str | None) -> p
                 f"Column {j + 1} {fault} on line {header}. Give every column a name of its own, "
                 "all on one line above the data."
             )
-    table = as_frame(table[used].set_axis([names[j] for j in used], axis=1).dropna(how="all"))
-    rows.check(table, header)
+    table = table[used].set_axis([names[j] for j in used], axis=1)
+    rows.check(as_frame(table.dropna(how="all")), header)
     table = table.reset_index(drop=True)
     return as_frame(table.set_index("").rename_axis(None)) if "" in table else table

@@ -30,7 +30,7 @@ SAME = {
     "spaces": CLEAN.replace(",", " , "),
     "crlf": CLEAN.replace("\n", "\r\n"),
     "cr": CLEAN.replace("\n", "\r"),
-    "empty rows": "\n" + CLEAN.replace("\n", "\n,,\n\nNA,NA,NA\n").replace("NA,NA,NA\n", "", 1),
+    "empty rows": "\n" + CLEAN.replace("\n", "\n,,\n\n"),
     "empty margins": "".join(f",{line},,\n" for line in CLEAN.splitlines()),
     "title": "Clinic visits, 2003\n\n" + CLEAN,
     "padded titles": "Clinic visits;;\nYear;2003;\n;;\n" + EUROPEAN,
@@ -184,6 +184,7 @@ SUMMARIES = [
     CASES + ",35.25,4\n",
     CASES + "Gesamt,,12\n",
     CASES + "Total (all sites),999,1\n",
+    NAMED + "Overall,141,3.7\n",
     CASES + "Note: y is in mg,,\n",
     NAMED + "Summe,141,12\n",
     NAMED + "\nSD,12.5,3.6\n",
@@ -320,6 +321,18 @@ def test_names_that_look_like_values(read, names):
 def test_r_leaves_out_the_name_of_its_row_names(read, text):
     expected = pd.DataFrame({"a": [1, 3], "b c": [2.5, None]}, ["x 1", "y"])
     pd.testing.assert_frame_equal(read(text), expected)
+
+
+def test_a_case_with_nothing_observed_is_still_a_case(read):
+    air = ll.datasets.airquality()[["Ozone", "Solar.R"]]
+    assert air.isna().all(axis=1).sum() == 2
+    pd.testing.assert_frame_equal(read(air.to_csv(index=False, na_rep="NA")), air)
+    pd.testing.assert_frame_equal(read(air.to_csv(index=False, na_rep="-99"), na_values=-99), air)
+
+
+def test_a_title_is_not_taken_for_names_that_r_wrote(read):
+    table = read("Cases by year\ncountry\t2020\nChile\t5\nPeru\t7\n")
+    assert table.to_dict("list") == {"country": ["Chile", "Peru"], "2020": [5, 7]}
 
 
 def test_spaces_separate_wherever_the_numbers_stand(read):
