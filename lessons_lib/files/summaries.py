@@ -39,17 +39,17 @@ def find(table: pd.DataFrame, numbers: Array) -> list[int]:
 def _luck(row: Array, near: Array, count: Array, total: Array, squares: Array) -> float:
     """If most of the row is one statistic of the rest, how easily a case would hit on that.
 
-    It is harder the fewer cases have so many decimals, and the further off the nearest is. So
-    a rating that equals the mean of the others is no surprise.
+    It is harder the fewer cases have so many decimals, and the further off the nearest is. A
+    number that the column already holds shows nothing: many a rating equals the mean.
     """
     distance, decimals = np.fmin.reduce(abs(near - row)), _decimals(row)
     step, sd = 10.0**-decimals, np.sqrt((squares - total**2 / count) / (count - 1))
     rounding = np.minimum(step / 2, (1 + abs(row)) / 20)  # nobody gives a mean of 1.3 as 1
     hits = max(np.isclose([total, total / count, sd, count], row, 1e-6, rounding), key=np.sum)
-    hits &= count > 2
-    if hits.sum() <= np.isfinite(row).sum() / 2:
+    new = hits & (distance > 0) & (count > 2)
+    if hits.sum() <= np.isfinite(row).sum() / 2 or not new.any():
         return np.inf
-    return (_share(_decimals(near) >= decimals) * np.fmin(1, step / distance))[hits].prod()
+    return (_share(_decimals(near) >= decimals) * np.fmin(1, step / distance))[new].prod()
 
 
 def _moments(numbers: Array) -> Array:

@@ -247,6 +247,10 @@ def test_totals_are_known_beside_a_rate_that_is_no_total(read):
         read("area,ill,all,rate\nA,3,40,7.5\nB,9,90,10\nC,4,80,5\nD,8,40,20\nLand,24,250,9.6\n")
 
 
+def test_a_first_gap_beside_a_common_value_is_a_case(read):
+    assert len(read("speed,height\n" + "85,65\n90,66\n70,67\n" * 20 + ",66\n")) == 61
+
+
 def test_row_numbers_are_not_taken_for_a_count_of_the_rows(read):
     table = pd.DataFrame({"y": [*np.arange(5000) % 7, np.nan]})
     assert len(read(table.to_csv())) == len(table)
