@@ -81,9 +81,9 @@ def impute(
     - Ratings, which have at most 11 values: ordinal regression. So too ordered categories, unless
       there are ten rows for each coefficient of a multinomial one.
     - Other numbers: normal draws if the residuals look normal, and otherwise matching, on the log
-      scale if that fits better. A gap with no near donor follows the trend beyond the donors.
-      Draws keep the column's steps and decimals, its sign if it has only one, and any limit at
-      which its values pile up.
+      scale if that fits better. Donors that were as prone to be missing as the gap come first. A
+      gap with no near donor follows the trend beyond the donors. Draws keep the column's steps
+      and decimals, its sign if it has only one, and any limit at which its values pile up.
 
     A column that is computed from others, such as a total or a body mass index, is drawn after
     them, by its own regression. Where it must agree with them exactly, compute it again.
@@ -142,8 +142,11 @@ def impute(
         notes.append(f"The gaps in {listed(left)} remain: dates and identifiers are not imputed.")
     shifted = f"Not MAR: the imputed values of {listed(shifts)} were shifted."
     notes.append(shifted if shifts else "Assumes MAR.")
+    copies = completed_copies(frame, values, m, keep_types=method == "auto")
     # A drawn value may look like a code, above all once shifted, but the observed ones have passed.
-    copies = completed_copies(confirm(frame, *values), values, m, keep_types=method == "auto")
+    attrs = confirm(frame.head(1), *values).attrs
+    for copy in copies:
+        copy.attrs = attrs
     return Imputations(copies, frame, kinds, fillings, notes)
 
 

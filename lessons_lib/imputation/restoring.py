@@ -23,7 +23,6 @@ def completed_copies(
             for j in filled:
                 cells[:, j][rows[j]] = filled[j][c]
             copies.append(pd.DataFrame(cells, frame.index.copy(), frame.columns.copy(), copy=False))
-            copies[c].attrs = frame.attrs
         return copies
     copies = [frame.copy() for _ in range(m)]
     for j, drawn in filled.items():
