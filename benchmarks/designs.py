@@ -50,6 +50,32 @@ def skewed_predictor(rng: Generator, n: int) -> pd.DataFrame:
     return pd.DataFrame({"x": np.where(happens(0.7 * y - 1.3, rng), np.nan, x), "y": y})
 
 
+def skewed_logistic(rng: Generator, n: int) -> pd.DataFrame:
+    age = rng.normal(size=n)
+    level = np.argmax(np.outer(age, [-0.7, 0, 0.7]) + rng.gumbel(size=(n, 3)), axis=1)
+    x = np.exp(0.6 * (0.5 * level + 0.4 * age + rng.normal(size=n)))
+    y = happens(np.array([0, 1, -1])[level] + 0.8 * x + 0.3 * age - 1.3, rng)
+    data = pd.DataFrame({"age": age, "group": np.array(list("abc"))[level], "x": x, "y": yes_no(y)})
+    odds = {"group": 1.5 * y + 0.5 * age - 1.5, "x": 0.7 * age - y - 0.3}
+    return data.assign(**{j: data[j].mask(happens(odds[j], rng)) for j in odds})
+
+
+def skewed_proxy(rng: Generator, n: int) -> pd.DataFrame:
+    age, male = rng.normal(size=n), rng.random(n) < 0.5
+    lab = rng.gamma(1.5, np.exp(0.5 * age + 0.3 * male) / 1.5)
+    proxy = np.sqrt(lab) * rng.lognormal(0, 0.5, n)
+    data = pd.DataFrame({"age": age, "male": yes_no(male), "lab": lab, "proxy": proxy})
+    odds = {"lab": 1.2 * age - 0.5, "proxy": -age - 1, "male": age - 1.5}
+    return data.assign(**{j: data[j].mask(happens(odds[j], rng)) for j in odds})
+
+
+def gamma_share(above: float) -> float:
+    """The true share of `skewed_proxy`'s lab values above a threshold, by quadrature."""
+    age, weights = np.polynomial.hermite_e.hermegauss(40)
+    scale = np.exp(0.5 * age + [[0], [0.3]]) / 1.5
+    return np.average(stats.gamma.sf(above, 1.5, scale=scale).mean(axis=0), weights=weights)
+
+
 def no_donors(rng: Generator, n: int) -> pd.DataFrame:
     baseline = rng.normal(size=n)
     y = 0.7 * baseline + 0.7 * rng.normal(size=n)
@@ -123,6 +149,19 @@ DESIGNS = {
     ),
     "skewed-predictor": Design(
         skewed_predictor, 300, lambda d: linear(d.y, d.x), {"Slope of a log-normal": (1, 0.5)}
+    ),
+    "skewed-logistic": Design(
+        skewed_logistic, 800,
+        lambda d: logistic(d.y == "yes", d.x, d.age, d.group == "b", d.group == "c"),
+        {"Log odds, log-normal predictor": (1, 0.8)},
+    ),
+    "proxy-mean": Design(
+        skewed_proxy, 600, lambda d: linear(d.lab),
+        {"Mean of a gamma, beside a proxy": (0, np.exp(0.5**2 / 2) * (1 + np.exp(0.3)) / 2)},
+    ),
+    "proxy-share": Design(
+        skewed_proxy, 600, lambda d: linear(d.lab > 2.5),
+        {"Share of that gamma above 2.5": (0, gamma_share(2.5))},
     ),
     "no-donors": Design(no_donors, 300, lambda d: linear(d.y), {"Mean, with no donors": (0, 0)}),
     "no-donors-skewed": Design(

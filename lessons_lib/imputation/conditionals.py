@@ -22,6 +22,7 @@ Sampler = Callable[[Array, Array], Array]
 # level, collinear predictors, and more predictors than rows.
 PRIOR = 4.0
 NEAR = 0.1  # a donor's prediction is within this many residual standard deviations
+ALIKE = 0.5  # a smaller difference in proneness counts as none, so that many donors can serve
 
 
 @dataclass
@@ -75,9 +76,13 @@ class Matching(Normal):
 
     A gap with no such donor takes one of the nearest quarter of the rows, and moves its value
     along the trend in that half of the table. So the imputations can go beyond the last donor.
+
+    Rows with one prediction may still differ, if the true relation bends. So each gap draws
+    several such candidates, and takes one that was about as prone to be missing as itself.
     """
 
-    donors: int = 5  # on each side of the gap's own prediction
+    donors: int = 10  # on each side of the gap's own prediction
+    candidates: int = 10
 
     def fit(self, r: Regression, rng: Generator) -> Sampler:
         coef, sd = self.parameters(r, rng)
@@ -87,34 +92,49 @@ class Matching(Normal):
         # A bootstrap sample of the donors carries our doubt about their distribution.
         pool = rng.choice(np.flatnonzero(r.fitted), (len(sd), n))
         place, trend = np.empty((2, *wanted.shape), int), np.empty((len(sd), 2))
+        prone, (ranked, ranked_prone) = proneness(r, predicted), np.empty((2, *pool.shape))
         for c in range(len(sd)):
             pool[c] = pool[c].take(predicted[c].take(pool[c]).argsort())
-            ranked, values = predicted[c].take(pool[c]), actual[c].take(pool[c])
-            place[:, c] = ranked.searchsorted([wanted[c] - 1e-9, wanted[c] + 1e-9])
+            ranked[c], ranked_prone[c] = predicted[c].take(pool[c]), prone[c].take(pool[c])
+            place[:, c] = ranked[c].searchsorted([wanted[c] - 1e-9, wanted[c] + 1e-9])
             for side, half in enumerate([slice(n // 2), slice(n // 2, n)]):
-                u, doubt = ranked[half] - ranked[half].mean(), 4 * sd[c] ** 2
-                trend[c, side] = (u @ values[half] + doubt) / (u @ u + doubt)  # 1, if unsure
+                u, doubt = ranked[c, half] - ranked[c, half].mean(), 4 * sd[c] ** 2
+                values = actual[c].take(pool[c, half])
+                trend[c, side] = (u @ values + doubt) / (u @ u + doubt)  # 1, if unsure
         # Rows with exactly the gap's prediction lie between its two places, and may be enough.
         reach = np.where(place[1] - place[0] < 2 * self.donors, self.donors, 0)
-        quarter = max(n // 4, min(n, 10))
+        window, quarter = np.array([place[0] - reach, place[1] + reach]), max(n // 4, min(n, 10))
 
         def sampler(chain: Array, gap: Array) -> Array:
-            own, (first, last) = wanted[chain, gap], place[:, chain, gap]
-            rank = rng.integers(first - reach[chain, gap], last + reach[chain, gap])
-            donor = pool[chain, rank.clip(0, n - 1)]
-            near = (
-                (rank >= 0) & (rank < n) & (abs(own - predicted[chain, donor]) < NEAR * sd[chain])
+            own, first, (low, high) = (
+                wanted[chain, gap],
+                place[0, chain, gap],
+                window[:, chain, gap],
             )
+            u = rng.random((self.candidates, *own.shape))
+            rank = low + (u * (high - low)).astype(int)
+            apart = abs(own - ranked.take(chain * n + rank, mode="clip"))
+            near = (rank >= 0) & (rank < n) & (apart < NEAR * sd[chain])
+            start = (first - quarter // 2).clip(0, n - quarter)
+            rank = np.where(near, rank, start + rng.integers(quarter, size=u.shape))
 
-            rank = (first - quarter // 2).clip(0, n - quarter) + rng.integers(
-                quarter, size=own.shape
-            )
-            donor = np.where(near, donor, pool[chain, rank])
+            unlike = abs(ranked_prone.take(chain * n + rank) - prone[chain, self.column.gaps[gap]])
+            best = (unlike / ALIKE).astype(int).argmin(axis=0), *np.indices(own.shape)
+            donor, near = pool[chain, rank[best]], near[best]
             move = trend[chain, (2 * first > n).astype(int)] * (own - predicted[chain, donor])
             drawn = self.column.from_score(actual[chain, donor] + move * ~near, self.log)
             return np.where(near & self.column.seen[donor], self.column.values[donor], drawn)
 
         return sampler
+
+
+def proneness(r: Regression, predicted: Array) -> Array:
+    """Fisher's discriminant between gaps and donors, less the part that the prediction carries."""
+    x, coef = np.append(0, r.x), np.zeros(r.products.shape[:2])
+    G = r.products[:, x[:, None], x] + np.diag(x > 0)
+    coef[:, x] = np.linalg.solve(G, r.wanted.mean(axis=1)[:, x, None])[:, :, 0]
+    score, known = standardised(predict(r.z, coef)), standardised(predicted)
+    return score - known * np.mean(known * score, axis=1, keepdims=True)
 
 
 @dataclass
