@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -22,8 +23,13 @@ class Regression:
     y: Array
     p: int  # how many columns the predictors are
     fitted: Array  # True for the rows that it is fitted to
-    products: Array  # z'z in those rows
+    total: Array  # z'z
     wanted: Array  # the rows of z in which the column has a gap
+
+    @cached_property
+    def products(self) -> Array:
+        """z'z in the rows that it is fitted to."""
+        return self.total if self.fitted.all() else self.total - self.wanted.mT @ self.wanted
 
 
 class Chains:
@@ -49,10 +55,9 @@ class Chains:
             self.places[k] for k in on if k != j and self.columns[k].label not in column.ignores
         ]
         wanted = self.z.take(column.gaps, axis=1)
-        products = self.products if all_rows else self.products - wanted.mT @ wanted
         x = np.concatenate([np.arange(0), *others])
         fitted = column.seen | all_rows
-        return Regression(self.z, x, self.places[j], len(others), fitted, products, wanted)
+        return Regression(self.z, x, self.places[j], len(others), fitted, self.products, wanted)
 
     def fill(self, j: int, values: Array) -> None:
         """Put new values in column j's gaps, and bring the cross-products up to date."""

@@ -30,9 +30,7 @@ def choose_models(columns: Sequence[Column], order: list[int], staircase: bool) 
     for _ in progress(islice(visits, len(order) * (1 if staircase else 3)), "Choosing models"):
         pass
     for place, (j, model) in enumerate(models.items()):
-        if isinstance(model, Logistic):
-            models[j] = plain_model(columns[j])
-        else:
+        if isinstance(model, Normal):
             given = [k for k in range(len(columns)) if not (staircase and k in order[place:])]
             r = pilot.regression(j, given)
             models[j] = _for_numbers(columns[j], model.variance, r, len(order))
@@ -82,5 +80,5 @@ def proposal_model(column: Column) -> Normal | Logistic:
         return plain_model(column)
     if np.sum(column.observed == column.groups[0]) > max(4, 0.15 * len(column.observed)):
         # Blurring would lose a value that many rows share, such as a zero.
-        return Matching(column, donors=max(5, len(column.values) // 20))
+        return Matching(column, donors=max(5, len(column.values) // 20), candidates=1)
     return Resampling(column, log=column.skewed)

@@ -27,10 +27,11 @@ class Imputations(Shown, list[pd.DataFrame]):
         A row per column, or with ``by`` per group and column: its ``kind``, how many values were
         ``missing``, and the ``model`` that filled them.
     rounds : int
-        How long the chains ran: 1 for a monotone pattern, and 0 for the joint normal model.
+        How long the longest chain ran: 1 for a monotone pattern, and 0 for the joint normal model.
     trace : DataFrame
         The ``mean`` and ``sd`` of the imputed values, by column, round and chain. Categories count
-        as their place among the levels, from 0.
+        as their place among the levels, from 0. A large table's chains run ten at a time, and each
+        ten stop when they have settled.
     notes : tuple of str
     """
 
@@ -78,7 +79,7 @@ class Imputations(Shown, list[pd.DataFrame]):
             index = pd.MultiIndex.from_product(levels, names=["column", "round", "chain"])
             return pd.DataFrame(
                 {"mean": stack[:, :, 0].ravel(), "sd": stack[:, :, 1].ravel()}, index
-            )
+            ).dropna()
 
         return self._by_group({group: rows(f) for group, f in self._fillings.items()})
 

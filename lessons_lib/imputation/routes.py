@@ -93,9 +93,9 @@ def as_suits(
 
 
 def _chained(columns: Sequence[Column], m: int, rng: Generator) -> Filling:
-    staircase = is_staircase(columns)
-    leaders = {} if staircase else followers(columns)
-    if not staircase:
+    leaders = {}
+    if not (staircase := is_staircase(columns)):
+        leaders = followers(columns)
         refuse_exact_relations([c for j, c in enumerate(columns) if j not in leaders])
     columns, order = behind_their_leaders(columns, leaders)
     models = choose_models(columns, order, staircase)
@@ -106,8 +106,7 @@ def _chained(columns: Sequence[Column], m: int, rng: Generator) -> Filling:
 
     def batch(m: int) -> Filling:
         chains = Chains(columns, m) if staircase else Chains(columns, max(m, MIN_CHAINS), matched)
-        unused = {j: replace(model) for j, model in models.items()}
-        visits = progress(chained_equations(chains, unused, rng), "Columns imputed")
+        visits = progress(chained_equations(chains, models, rng), "Columns imputed")
         trace = run(chains, visits, 1 if staircase else CHAINED_ROUNDS)
         return _from_chains("chained equations", chains, m, names, trace)
 
@@ -119,11 +118,17 @@ def _count_terms(columns: Sequence[Column]) -> int:
 
 
 def _in_batches(batch: Callable[[int], Filling], columns: Sequence[Column], m: int) -> Filling:
-    """A large table's chains run a few at a time, to save memory. The first few give the traces."""
+    """A large table's chains run a few at a time, to save memory."""
     size = m if m * len(columns[0].values) * _count_terms(columns) <= ROOMY else MIN_CHAINS
     parts = [batch(min(size, m - done)) for done in range(0, m, size)]
     values = {j: np.concatenate([part.values[j] for part in parts]) for j in parts[0].values}
-    return replace(parts[0], values=values)
+    rounds = max(len(trace) for part in parts for trace in part.traces.values())
+
+    def padded(trace: Array) -> Array:  # each batch stops as soon as it has settled
+        return np.pad(trace, [(0, rounds - len(trace)), (0, 0), (0, 0)], constant_values=np.nan)
+
+    traces = {j: np.dstack([padded(part.traces[j]) for part in parts]) for j in values}
+    return replace(parts[0], values=values, traces=traces)
 
 
 def _as_table(columns: Sequence[Column]) -> Array:

@@ -17,14 +17,15 @@ FEW_VALUES = 12
 
 
 def trace_plot(traces: Mapping[str, Array]) -> Figure:
-    """A row of two panels for each array of rounds by (mean, sd) by chains."""
+    """A row of two panels for each array of rounds by (mean, sd) by chains, NaN once stopped."""
     size = (6.4, 0.7 + 1.3 * len(traces))
     figure, axes = plt.subplots(len(traces), 2, figsize=size, squeeze=False, layout="constrained")
     for row, (name, trace) in zip(axes, traces.items(), strict=True):
         rounds, marker = np.arange(1, len(trace) + 1), "." if len(trace) == 1 else ""
         for k, ax in enumerate(row):
             ax.plot(rounds, trace[:, k], color=IMPUTED, ls="-", lw=0.7, alpha=0.6, marker=marker)
-            ax.plot(rounds, trace[:, k].mean(axis=1), color=TRUE, ls="-", lw=1.5, marker=marker)
+            mean = np.nanmean(trace[:, k], axis=1)
+            ax.plot(rounds, mean, color=TRUE, ls="-", lw=1.5, marker=marker)
             ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         row[0].set_ylabel(name, parse_math=False)
     for k, what in enumerate(["mean", "sd"]):

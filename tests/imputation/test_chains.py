@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose
 from scipy import optimize, special, stats
 
 import lessons_lib as ll
+from benchmarks.cases import mixed
 from benchmarks.designs import DESIGNS
 from lessons_lib.imputation import convergence
 from lessons_lib.imputation.chains import Chains
@@ -72,6 +73,14 @@ def test_the_ordinal_slope_maximises_the_adjacent_category_likelihood(levels, rn
     assert_same_posterior(slopes, best.x[2], np.sqrt(np.linalg.inv(hessian)[2, 2]))
 
 
+def test_newtons_method_settles_with_hardly_more_rows_than_coefficients(monkeypatch):
+    # Steps that overshoot go round in a cycle, and the result depends on where they are cut off.
+    data = mixed(40, 20)
+    patient = ll.impute(data, rng=0).stacked()
+    monkeypatch.setattr("lessons_lib.imputation.logistic.MAX_STEPS", 25)
+    pd.testing.assert_frame_equal(ll.impute(data, rng=0).stacked(), patient)
+
+
 def test_the_cross_products_follow_every_filling(rng):
     columns = read_columns(fault("clinics"))
     chains = Chains(columns, 3)
@@ -100,6 +109,14 @@ def test_a_large_sample_of_each_design_gives_the_true_value(name):
     pooled = ll.pool([design.analyse(c) for c in ll.impute(data, 10, rng=0, model=design.model)])
     for j, truth in design.targets.values():
         assert abs(pooled.params.iloc[j] - truth) < 3 * pooled.bse.iloc[j]
+
+
+def test_matching_keeps_a_skewed_predictors_tie_to_a_yes_no_outcome(rng):
+    # By the prediction alone, donors of either outcome serve, and the slope falls below 0.7.
+    design = DESIGNS["skewed-logistic"]
+    copies = ll.impute(design.sample(rng, 30_000), 3, rng=0)
+    slopes = [design.analyse(copy).params[1] for copy in copies]
+    assert np.mean(slopes) == pytest.approx(0.8, abs=0.07)  # three standard errors
 
 
 def test_a_model_may_have_groups_gaps_in_its_outcome_and_other_columns(rng):
@@ -152,7 +169,7 @@ def test_a_perfect_predictor_is_seldom_contradicted_in_any_copy(rng):
 def test_a_rare_level_stays_rare(rng):
     data = pd.DataFrame(rng.normal(size=(600, 10))).assign(g=rng.choice(list("abc"), 600))
     data.loc[:2, "g"], data.loc[300:, "g"] = "rare", None
-    share = np.mean([copy.g[300:] == "rare" for copy in ll.impute(data, rng=0)])
+    share = np.mean([copy.g[300:] == "rare" for copy in ll.impute(data, 100, rng=0)])
     assert 0.004 < share < 0.02  # it is 0.01 of those observed
 
 
@@ -212,3 +229,19 @@ def test_chains_run_in_batches_give_distinct_copies_and_the_same_answer(monkeypa
     monkeypatch.setattr("lessons_lib.imputation.routes.ROOMY", 0)
     # Each has a Monte Carlo error of about 0.13 standard errors.
     assert ((slope().params - together.params).abs() < 0.6 * together.bse).all()
+
+
+def test_the_trace_of_chains_run_in_batches_ends_at_every_copy(monkeypatch):
+    liver = ll.datasets.pbc(signs=True)[["bili", "copper", "hepato", "chol"]]
+    lengths = iter([6, 9, 7])
+    monkeypatch.setattr("lessons_lib.imputation.routes.ROOMY", 0)
+    monkeypatch.setattr(
+        "lessons_lib.imputation.routes.run",
+        lambda chains, visits, _: convergence.run(chains, visits, next(lengths)),
+    )
+    copies = ll.impute(liver, m=30, rng=1)
+    chains = copies.trace["mean"].xs("chol").groupby("chain")
+    assert_allclose(chains.last(), [copy.chol[liver.chol.isna()].mean() for copy in copies])
+    assert copies.rounds == chains.size().max() > chains.size().min()
+    *lines, mean = copies.plot_trace("chol").axes[0].lines
+    assert len(lines) == 30 and np.isfinite(mean.get_ydata()).all()
