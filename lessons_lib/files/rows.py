@@ -49,6 +49,6 @@ def _names_are_a_case(table: pd.DataFrame, numeric: list[str]) -> bool:
     counts = values in ([0, 1], [1, 2]) or (len(values) > 2 and len(steps) == 1 and min(steps) > 0)
     words = [name for name in table if name and name not in numeric]
     named = any(re.fullmatch(r"\D\D+", name) and name not in cells.GAPS for name in words)
-    by_pandas = values == list(range(len(values))) and not words
+    by_pandas = all(name == str(j) for j, name in enumerate(filter(None, table)))
     recurs = any(table[name].eq(name).any() for name in words)
     return recurs or not (years or (counts and named) or by_pandas)

@@ -308,7 +308,7 @@ def test_true_and_false_are_booleans(read, faults):
     assert read("a,b\ntrue,1\nFALSE ,2\n", na_values=0)["a"].dtype == bool
 
 
-@pytest.mark.parametrize("names", ["id,0,6,12", "site,2019,2020,2024", "Na,K,NA,Cl"])
+@pytest.mark.parametrize("names", ["id,0,6,12", "site,2019,2020,2024", "0,1,2,3", "Na,K,NA,Cl"])
 def test_names_that_look_like_values(read, names):
     first = "7" if names.startswith("Na") else "P7"
     assert list(read(f"{names}\n{first},2,5,4\n{first},3,1,1\n")) == names.split(",")
