@@ -106,11 +106,8 @@ class Matching(Normal):
         window, quarter = np.array([place[0] - reach, place[1] + reach]), max(n // 4, min(n, 10))
 
         def sampler(chain: Array, gap: Array) -> Array:
-            own, first, (low, high) = (
-                wanted[chain, gap],
-                place[0, chain, gap],
-                window[:, chain, gap],
-            )
+            own, first = wanted[chain, gap], place[0, chain, gap]
+            low, high = window[:, chain, gap]
             u = rng.random((self.candidates, *own.shape))
             rank = low + (u * (high - low)).astype(int)
             apart = abs(own - ranked.take(chain * n + rank, mode="clip"))

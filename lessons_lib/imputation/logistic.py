@@ -35,11 +35,8 @@ class Logistic:
     def layout(self, r: Regression) -> tuple[Array, Array, Array]:
         """Each level's indicator, and the places of the intercepts and of all free coefficients."""
         intercepts = r.z.shape[2] * np.arange(len(r.y))
-        return (
-            r.z.take(r.y, axis=2).mT,
-            intercepts,
-            np.add.outer(intercepts, np.append(0, r.x)).ravel(),
-        )
+        free = np.add.outer(intercepts, np.append(0, r.x)).ravel()
+        return r.z.take(r.y, axis=2).mT, intercepts, free
 
     def log_odds(self, z: Array, coef: Array) -> Array:
         return coef.reshape(len(z), -1, z.shape[2]) @ z.mT
